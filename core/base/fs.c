@@ -102,7 +102,6 @@ struct walk {
     void *context;
     bool sees_all;
     struct table visited; /* by resolved path */
-    struct buffer resolved;
 };
 
 static bool collect_name(void *context, const char *name)
@@ -119,34 +118,32 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* STATUS_END if a link has led here before. A path that cannot be resolved is left for its visitor to report. */
-static enum status note_visit(struct walk *walk, const char *path, struct diag *diag)
+/* Sets `resolved`, and gives STATUS_END if a link has led here before. To resolve a path costs as much as to read a
+ * small file, so where the folder's is given, the name is just joined to that. A path that cannot be resolved is left
+ * for its visitor to report. */
+static enum status note_visit(struct walk *walk, struct text resolved_folder, const char *name, struct buffer *resolved,
+                              struct diag *diag)
 {
-    buffer_clear(&walk->resolved);
-    if (!fs_resolve(path, &walk->resolved))
+    if (resolved_folder.size) {
+        buffer_add(resolved, resolved_folder);
+        fs_join(resolved, name);
+    } else if (!fs_resolve(buffer_string(&walk->path), resolved)) {
         return errno == ENOMEM ? diag_no_memory(diag) : STATUS_OK;
-    if (table_find(&walk->visited, buffer_text(&walk->resolved)))
+    }
+    if (!resolved->failed && table_find(&walk->visited, buffer_text(resolved)))
         return STATUS_END;
-    return table_add(&walk->visited, buffer_text(&walk->resolved)) ? STATUS_OK : diag_no_memory(diag);
+    return !resolved->failed && table_add(&walk->visited, buffer_text(resolved)) ? STATUS_OK : diag_no_memory(diag);
 }
 
-static enum status walk_path(struct walk *walk, int depth, struct diag *diag)
+static enum status walk_path(struct walk *walk, struct text resolved_folder, const char *name, int depth,
+                             struct diag *diag);
+
+static enum status walk_folder(struct walk *walk, struct text resolved, int depth, struct diag *diag)
 {
-    if (walk->path.failed)
-        return diag_no_memory(diag);
     const char *path = buffer_string(&walk->path);
-    struct fs_info info;
-    bool found = fs_stat(path, &info);
-    if (!found && (depth == 0 || errno == ENOMEM))
-        return diag_errno(diag, path, "open", errno);
-    enum status status = note_visit(walk, path, diag);
-    if (status != STATUS_OK)
-        return status == STATUS_END ? STATUS_OK : status;
-    if (!found || !info.is_folder) /* the visitor reports a broken link, and may go on */
-        return walk->visit(walk->context, path, diag);
     if (depth == FS_DEPTH_LIMIT)
         return diag_fail(diag, STATUS_LIMIT, "folders nest more than %d deep: %s", FS_DEPTH_LIMIT, path);
-
+    enum status status = STATUS_OK;
     struct names names = {0};
     if (!fs_list(path, collect_name, &names))
         status = walk->sees_all && depth > 0 && errno == EACCES ? walk->visit(walk->context, path, diag)
@@ -160,10 +157,33 @@ static enum status walk_path(struct walk *walk, int depth, struct diag *diag)
         walk->path.size = folder_size;
         fs_join(&walk->path, names.items[i]);
         if (status == STATUS_OK && (walk->sees_all || names.items[i][0] != '.'))
-            status = walk_path(walk, depth + 1, diag);
+            status = walk_path(walk, resolved, names.items[i], depth + 1, diag);
         free(names.items[i]);
     }
     free(names.items);
+    return status;
+}
+
+/* The visitor reports a broken link, and may go on. */
+static enum status walk_path(struct walk *walk, struct text resolved_folder, const char *name, int depth,
+                             struct diag *diag)
+{
+    if (walk->path.failed)
+        return diag_no_memory(diag);
+    const char *path = buffer_string(&walk->path);
+    struct fs_info info;
+    bool found = fs_stat(path, &info);
+    if (!found && (depth == 0 || errno == ENOMEM))
+        return diag_errno(diag, path, "open", errno);
+    struct buffer resolved = {0};
+    enum status status =
+        note_visit(walk, found && !info.is_link ? resolved_folder : TEXT_ABSENT, name, &resolved, diag);
+    if (status == STATUS_END)
+        status = STATUS_OK;
+    else if (status == STATUS_OK)
+        status = found && info.is_folder ? walk_folder(walk, buffer_text(&resolved), depth, diag)
+                                         : walk->visit(walk->context, path, diag);
+    buffer_release(&resolved);
     return status;
 }
 
@@ -171,9 +191,8 @@ static enum status walk_from(const char *path, struct walk walk, struct diag *di
 {
     walk.visited = (struct table){.item_size = sizeof(struct table_item), .limit_bytes = SIZE_MAX};
     buffer_add_string(&walk.path, path);
-    enum status status = walk_path(&walk, 0, diag);
+    enum status status = walk_path(&walk, TEXT_ABSENT, NULL, 0, diag);
     buffer_release(&walk.path);
-    buffer_release(&walk.resolved);
     table_release(&walk.visited);
     return status;
 }

@@ -13,6 +13,7 @@ enum {
 
 struct fs_info {
     bool is_folder;
+    bool is_link;
     uint64_t size_bytes;
     int64_t modified; /* a timestamp */
 };

@@ -19,10 +19,14 @@ FILE *fs_open(const char *path, const char *mode)
 bool fs_stat(const char *path, struct fs_info *info)
 {
     struct stat found;
-    if (stat(path, &found) != 0)
+    if (lstat(path, &found) != 0)
+        return false;
+    bool is_link = S_ISLNK(found.st_mode);
+    if (is_link && stat(path, &found) != 0)
         return false;
     *info = (struct fs_info){
         .is_folder = S_ISDIR(found.st_mode),
+        .is_link = is_link,
         .size_bytes = (uint64_t)found.st_size,
         .modified = TIME_UNIX_EPOCH + found.st_mtim.tv_sec * TICKS_PER_SECOND + found.st_mtim.tv_nsec / 100,
     };

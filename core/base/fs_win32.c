@@ -63,6 +63,7 @@ bool fs_stat(const char *path, struct fs_info *info)
         return false;
     *info = (struct fs_info){
         .is_folder = (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0,
+        .is_link = (found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0,
         .size_bytes = (uint64_t)found.nFileSizeHigh << 32 | found.nFileSizeLow,
         .modified =
             (int64_t)((uint64_t)found.ftLastWriteTime.dwHighDateTime << 32 | found.ftLastWriteTime.dwLowDateTime),
