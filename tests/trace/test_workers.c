@@ -21,7 +21,7 @@ enum {
 struct numbers {
     struct source source;
     struct event *event;
-    uint64_t count;
+    uint64_t count, prepared_count;
     bool is_closed;
 };
 
@@ -46,7 +46,7 @@ static enum status next_number(struct source *source, struct event **event, stru
 
 static void count_numbers(const struct source *source, struct counters *counters)
 {
-    counters_add(counters, "records", ((const struct numbers *)source)->count, NULL);
+    counters_add(counters, "prepared", ((const struct numbers *)source)->prepared_count, NULL);
 }
 
 static void close_numbers(struct source *source)
@@ -54,8 +54,9 @@ static void close_numbers(struct source *source)
     ((struct numbers *)source)->is_closed = true;
 }
 
-static void note_count(UNUSED void *context, struct event *event, struct buffer *notes)
+static void note_count(void *context, struct event *event, struct buffer *notes)
 {
+    ((struct numbers *)context)->prepared_count++;
     buffer_add(notes, event_text(event, FIELD_Count));
 }
 
@@ -81,11 +82,11 @@ static bool expect_record(struct source *source, uint64_t number)
     return event->notes.size > 0;
 }
 
-static uint64_t records_read(const struct source *source)
+static uint64_t prepared_count(const struct source *source)
 {
     struct counters counters = {0};
     source_counters(source, &counters);
-    return counters_get(&counters, "records");
+    return counters_get(&counters, "prepared");
 }
 
 /* Takes that many records and closes the source. Gives how many had notes. */
@@ -93,12 +94,12 @@ static size_t take_records(uint64_t count)
 {
     static const struct source_methods methods = {next_number, count_numbers, close_numbers};
     struct field_table *fields = field_table_new();
-    const struct source_options options = {.fields = fields, .prepare = note_count};
     struct numbers numbers = {.source.methods = &methods, .event = event_new()};
+    const struct source_options options = {.fields = fields, .prepare = note_count, .prepare_context = &numbers};
     struct source *source = &numbers.source;
     read_ahead_wrap(&source, &options);
     assert_ptr_not_equal(source, &numbers.source);
-    while (records_read(source) <= HUGE_EVERY) /* by when the reader is far enough ahead to prepare */
+    while (!prepared_count(source)) /* until the reader is far enough ahead */
         thread_sleep_ms(1);
     size_t noted_count = 0;
     for (uint64_t number = 1; number <= count; number++)

@@ -9,7 +9,7 @@
 
 enum {
     WAIT_MS = 1000,
-    HALF_LEAD = READ_AHEAD_BATCH_COUNT / 2, /* A thread that waits is woken there, and not for every batch. */
+    AMPLE_LEAD = READ_AHEAD_BATCH_COUNT - 2, /* batches */
     CACHE_LINE_BYTES = 64,
     FETCH_AHEAD_BYTES = 2048,
     SPARE_BYTES = 32 * 1024, /* for the event that fills a batch */
@@ -97,7 +97,8 @@ static uint64_t lead_of(const struct read_ahead *self)
     return self->filled_count - self->emptied_count;
 }
 
-/* Events are prepared only while this thread is well ahead, so the work goes to whichever thread has less. */
+/* Events are prepared only while the ring is nearly full. So the work goes to whichever thread has less, and the lead
+ * is kept for stretches of input that are slow to decode. */
 static void read_batches(void *context)
 {
     struct read_ahead *self = context;
@@ -108,15 +109,14 @@ static void read_batches(void *context)
             monitor_wait(self->monitor, WAIT_MS);
             continue;
         }
-        bool prepares = options.prepare && lead_of(self) >= HALF_LEAD - 1;
+        bool prepares = options.prepare && lead_of(self) >= AMPLE_LEAD;
         self->is_filling = true;
         monitor_unlock(self->monitor);
         has_more = fill(self->inner, &options, &self->batches[self->filled_count % READ_AHEAD_BATCH_COUNT], prepares);
         monitor_lock(self->monitor);
         self->is_filling = false;
         self->filled_count++;
-        if (lead_of(self) % HALF_LEAD == 0 || !has_more)
-            monitor_wake_all(self->monitor);
+        monitor_wake_all(self->monitor);
     }
     monitor_unlock(self->monitor);
 }
@@ -125,8 +125,7 @@ static void take_batch(struct read_ahead *self)
 {
     monitor_lock(self->monitor);
     self->emptied_count += self->unread.data != NULL;
-    if (lead_of(self) == HALF_LEAD)
-        monitor_wake_all(self->monitor);
+    monitor_wake_all(self->monitor);
     while (!lead_of(self))
         monitor_wait(self->monitor, WAIT_MS);
     monitor_unlock(self->monitor);
