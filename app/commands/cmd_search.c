@@ -38,6 +38,20 @@ struct search {
     uint64_t count;
 };
 
+/* An autostart entry repeats the record that it comes from, so entries are searched only for those who ask. */
+static bool names_autostart_field(const struct arguments *arguments)
+{
+    const struct text prefix = TEXT_OF("Autostart");
+    size_t position = 0;
+    for (const char *test; (test = arguments_next_value(arguments, "where", &position));)
+        if (text_starts_with(text_trim(text_from(test)), prefix))
+            return true;
+    for (struct text rest = text_from(arguments_value(arguments, "count-by")), name; text_split(&rest, ',', &name);)
+        if (text_starts_with(text_trim(name), prefix))
+            return true;
+    return false;
+}
+
 static bool read_kinds(const struct arguments *arguments, uint64_t *kinds)
 {
     size_t position = 0;
@@ -57,7 +71,8 @@ static bool read_kinds(const struct arguments *arguments, uint64_t *kinds)
             *kinds |= named;
         }
     }
-    *kinds = *kinds ? *kinds : UINT64_MAX;
+    if (!*kinds)
+        *kinds = names_autostart_field(arguments) ? UINT64_MAX : ~KINDS_OF_ENTRIES;
     return true;
 }
 
@@ -187,7 +202,7 @@ static enum exit_code run(const struct arguments *arguments)
     enum exit_code code = EXIT_UNUSABLE;
     if (read_kinds(arguments, &search.kinds) &&
         tally_init(&search.tally, arguments_value(arguments, "count-by"), rules.fields))
-        code = query_compile(arguments, &rules);
+        code = query_compile(arguments, search.kinds, &rules);
     list_tested_fields(&search, arguments, rules.fields);
     struct replay replay = {
         .paths = (const char *const *)arguments->operands,

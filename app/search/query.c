@@ -46,9 +46,12 @@ static void add_word(struct json_writer *json, struct text word)
     buffer_release(&escaped);
 }
 
-static bool write_rule(struct buffer *yaml, const struct arguments *arguments)
+/* `category` is NULL for all recorded events. */
+static bool write_rule(struct buffer *yaml, const struct arguments *arguments, const char *category)
 {
-    buffer_add_string(yaml, "title: search\nlogsource: {product: windows}\ndetection:\n  condition: all of them\n");
+    buffer_printf(yaml, "---\ntitle: search\nlogsource: {product: windows%s%s}\n", category ? ", category: " : "",
+                  category ? category : "");
+    buffer_add_string(yaml, "detection:\n  condition: all of them\n");
     size_t count = 0;
     for (const struct given_option *option = arguments->options; option < arguments->options + arguments->option_count;
          option++) {
@@ -71,22 +74,37 @@ static bool write_rule(struct buffer *yaml, const struct arguments *arguments)
     return true;
 }
 
-/* The place in a rule that the user never saw would only confuse. */
-static void report_refusal(UNUSED void *context, const struct diag *diag)
+/* Autostart entries are seen only by rules that name their kind. */
+static bool write_rules(struct buffer *yaml, const struct arguments *arguments, uint64_t kinds)
 {
+    bool is_written = write_rule(yaml, arguments, NULL);
+    for (enum event_kind kind = 0; is_written && KIND_BIT(kind) & KINDS_FOR_RULES; kind++)
+        if (KIND_BIT(kind) & kinds & KINDS_OF_ENTRIES)
+            is_written = write_rule(yaml, arguments, event_kind_name(kind));
+    return is_written;
+}
+
+/* The place in a rule that the user never saw would only confuse. All the rules have the same fault. */
+static void report_refusal(void *context, const struct diag *diag)
+{
+    bool *is_refused = context;
+    if (*is_refused)
+        return;
+    *is_refused = true;
     struct text message = text_from(diag->message);
     size_t place_size = text_starts_with(message, TEXT_OF(QUERY_FILE ":")) ? text_find(message, TEXT_OF(": ")) + 2 : 0;
     console_error("--where: %.*s", TEXT_ARGS(text_skip(message, place_size)));
 }
 
-enum exit_code query_compile(const struct arguments *arguments, struct loaded_rules *loaded)
+enum exit_code query_compile(const struct arguments *arguments, uint64_t kinds, struct loaded_rules *loaded)
 {
     struct buffer yaml = {0};
-    if (!write_rule(&yaml, arguments)) {
+    if (!write_rules(&yaml, arguments, kinds)) {
         buffer_release(&yaml);
         return EXIT_UNUSABLE;
     }
-    struct rule_options options = {.fields = loaded->fields, .refusals.report = report_refusal};
+    bool is_refused = false;
+    struct rule_options options = {.fields = loaded->fields, .refusals = {report_refusal, &is_refused}};
     struct rule_loader *loader = NULL;
     struct diag diag;
     enum status status = yaml.failed ? diag_no_memory(&diag) : rule_loader_new(&options, &loader, &diag);
@@ -98,5 +116,5 @@ enum exit_code query_compile(const struct arguments *arguments, struct loaded_ru
     buffer_release(&yaml);
     if (status != STATUS_OK)
         return console_error("%s", diag.message);
-    return rule_set_count(loaded->set) ? EXIT_DONE : EXIT_UNUSABLE;
+    return is_refused ? EXIT_UNUSABLE : EXIT_DONE;
 }

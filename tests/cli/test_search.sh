@@ -12,6 +12,24 @@ expect_json 'map(select(.kind == "network_connection") | [.host, .fields.ParentI
     '["EXAMPLE-PC","powershell.exe"]'
 expect_json '.[0] | keys_unsorted' '["time","host","kind","fields"]'
 
+# Autostart entries are searched when their kind or one of their fields is named, and are the ones that rules see.
+cat >"$scratch/entries.yml" <<'END'
+title: Any entry
+logsource: {product: windows, category: autostart_set}
+detection: {entry: {AutostartKind|exists: true}, condition: entry}
+END
+entries=$(procwake scan --quiet --format json --min-level informational --rules "$scratch/entries.yml" samples/intrusion.etl | wc -l)
+expect test "$entries" -gt 0
+for options in '--kind autostart_set' '--kind autostart_entry' '--where AutostartLocation|exists=true'; do
+    read -ra words <<<"$options"
+    search "${words[@]}" samples/intrusion.etl
+    expect_json 'map(select(.kind == "autostart_set")) | length' "$entries"
+done
+search --count-by AutostartTechnique samples/intrusion.etl
+expect_json 'map(.count) | add' "$entries"
+search samples/intrusion.etl
+expect_json 'any(.kind == "autostart_set")' false
+
 cd "$scratch" || exit 1
 jq -nc 'def at($second; $pid): {Channel: "Microsoft-Windows-Sysmon/Operational", Computer: "pc.example.test",
         UtcTime: "2026-01-02 03:04:\($second)", ProcessId: $pid, ProcessGuid: "{g\($pid)}"};
@@ -67,6 +85,7 @@ done <<'END'
 --where;Image;--where takes
 --where;Image|endwith=x;endwith
 --where;Image|re=(;--where:
+--where;ProcessRules=runs_discovery;no loaded rule
 --kind;proces_creation;try process_creation
 --count-by;Image,;--count-by takes
 --text;;--text takes
