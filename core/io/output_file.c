@@ -100,10 +100,17 @@ static enum status open_beside(struct output_file *file, struct diag *diag)
 
 enum status output_file_check(const char *path, enum output_type type, struct diag *diag)
 {
+    if (type == OUTPUT_DATABASE && is_stream(path))
+        return diag_fail(diag, STATUS_INVALID, "%s: a database must be a plain file", path);
     struct output_file file = {.type = type, .path = path};
     enum status status = type == OUTPUT_DATABASE || is_stream(path) ? STATUS_OK : open_beside(&file, diag);
     output_file_abandon(&file);
     return status;
+}
+
+bool output_file_is_standard_output(const char *path)
+{
+    return path && standard_stream(path) == stdout;
 }
 
 bool output_file_is_same(const char *path, const char *other_path)

@@ -21,7 +21,7 @@ enum output_type {
     OUTPUT_EXPORT,
     OUTPUT_SECRET_KEY,
     OUTPUT_PUBLIC_KEY,
-    OUTPUT_DATABASE, /* only for output_file_is_same: SQLite writes it, and judges what is there */
+    OUTPUT_DATABASE, /* only for the checks: SQLite writes it, and judges what is there */
 };
 
 /* A zeroed one is closed. Write to `stream`; output_file_commit notices any failure. */
@@ -35,6 +35,9 @@ struct output_file {
 
 /* Whether the file could be written, for asking before long work. It changes nothing. */
 MUST_USE enum status output_file_check(const char *path, enum output_type type, struct diag *diag);
+
+/* `path` may be NULL. */
+bool output_file_is_standard_output(const char *path);
 
 /* Whether both lead to one plain file, or to the place of one that is yet to be made. */
 bool output_file_is_same(const char *path, const char *other_path);

@@ -37,6 +37,8 @@ refused 'also an input' scan --report link.html trace.etl
 refused 'is not a file of counters' scan --stats recording.jsonl trace.etl
 refused 'is not a report' history --report link.html recording.jsonl
 refused 'also given to --stats' scan --db new.db --stats "$PWD/new.db" trace.etl
+refused 'must be a plain file' scan --db - trace.etl
+refused 'alerts go to standard output' scan --report - trace.etl
 refused 'never replaces a file' record recording.jsonl
 refused 'never replaces a file' pack keygen site
 if [[ -e /dev/stdout ]]; then
@@ -74,4 +76,9 @@ for command in "rules test --rules rule.yml --junit" "${build[*]} rule.yml --out
 done
 run procwake scan --format json --stats /dev/stdout trace.etl
 expect_json '.[-1].alerts == length - 1'
+
+# A document has standard output to itself.
+run procwake rules test --rules rule.yml --junit -
+expect_status 0
+expect cmp "$stdout" junit.xml
 finish

@@ -132,12 +132,15 @@ static enum exit_code run_and_print(struct test_run *run)
     if (run->results.count == 0)
         return console_error("nothing to test: give a rule `examples:` with the lists `match:` and `no_match:`, or "
                              "name a folder of traces with --regression");
+    enum exit_code code = run->results.failure_count ? EXIT_CHECK_FAILED : EXIT_DONE;
+    if (output_file_is_standard_output(arguments_value(run->arguments, "junit")))
+        return code;
     struct printout out;
     printout_open(&out, run->arguments);
     results_print(&run->results, &out, arguments_flag(run->arguments, "verbose"));
     if (!out.is_json)
         print_summary(run, &out);
-    return printout_close(&out, run->results.failure_count ? EXIT_CHECK_FAILED : EXIT_DONE);
+    return printout_close(&out, code);
 }
 
 enum exit_code tuning_test(const struct arguments *arguments)
