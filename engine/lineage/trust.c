@@ -48,7 +48,7 @@ static const char servicing_programs[] =
 static const char open_programs[] = "explorer sshd w3wp httpd nginx php-cgi sqlservr umworkerprocess java javaw";
 
 /* These are installed, but a service that consists of one runs whatever it was pointed at. */
-static const char runtimes[] = "pwsh python pythonw node dotnet perl ruby bash nssm";
+static const char runtimes[] = "pwsh python pythonw node dotnet perl ruby bash nssm msbuild csi fsi git";
 
 static bool is_below(struct text path, const char *folder)
 {

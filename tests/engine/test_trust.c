@@ -33,6 +33,8 @@ static const struct {
      MANAGER START(2, 1, "C:\\Program Files\\Db\\sqlservr.exe", System) SHELL(2, System), "-"},
     {"a runtime", "TrustedBy",
      MANAGER START(2, 1, "C:\\Program Files\\nodejs\\node.exe", System) SHELL(2, System), "-"},
+    {"a build tool as a service", "TrustedBy",
+     MANAGER START(2, 1, "C:\\Program Files\\MSBuild\\MSBuild.exe", System) SHELL(2, System), "-"},
     {"a desktop that an agent restarted", "TrustedBy",
      START(2, 0, AGENT, System) START(3, 2, "C:\\Windows\\explorer.exe", Medium) SHELL(3, Medium), "-"},
     {"a spoofed parent", "TrustedBy",
