@@ -369,7 +369,7 @@ static const struct option_spec build_options[] = {
 };
 
 static const struct option_spec site_options[] = {
-    {"key", "NAME.pub", "Accept only this public key; repeatable. The first install also adds it to an empty keys/"},
+    {"key", "NAME.pub", "Accept only this public key; repeatable"},
     {"data-dir", "FOLDER", "The data folder, which holds keys/ and packs/"},
     {0},
 };
@@ -415,6 +415,7 @@ static const struct command install_command = {
     .name = "install",
     .operands = "PACK.zip",
     .summary = "Verify and compile a pack, then make it this machine's active one",
+    .details = "If the folder keys/ is empty, a key that is given with --key is added to it.",
     .least_operands = 1,
     .most_operands = 1,
     .options = {site_options, install_options, format_options},

@@ -125,7 +125,7 @@ const struct command command_stream = {
     .details =
         "Each record is one event, as JSON or XML, and its key must be its host. Workers may be added, stopped or\n"
         "killed at any time: together they raise the alerts of one scan, each at least once. Settings for TLS and\n"
-        "SASL go in a file, named after the topic as #settings-file=FILE.\n\n"
+        "SASL go in a file, named after the topic as #settings-file=FILE. A worker has no end, so no timeline.\n\n"
         "  procwake stream --format json kafka://kafka1:9092,kafka2:9092/winlogbeat",
     .least_operands = 1,
     .most_operands = 1,
