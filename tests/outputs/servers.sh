@@ -130,6 +130,15 @@ send() {
     procwake scan --quiet --format json --rules "$scratch/rule.yml" "$@"
 }
 
+# start_sending ARGUMENT...: sends in the background, and leaves the process id in $scan. The last command's output is
+# cleared here, since a test could otherwise read it before the background shell has opened the files.
+start_sending() {
+    : >"$stdout" 2>"$stderr"
+    last_command="send $*"
+    send "$@" >>"$stdout" 2>>"$stderr" &
+    scan=$!
+}
+
 # expect_all_in FILE [FILTER]: it has each alert that the last command printed, once or more, and no other.
 expect_all_in() {
     expect_equal "$(jq --raw-output "${2:-}.event.id" "$1" | sort -u | cksum)" \

@@ -39,9 +39,7 @@ echo message.timeout.ms=300 >"$scratch/settings"
 run send "$trace" --send-wait 500ms --send "kafka://$brokers/late"
 expect_status 2
 expect_error '300 of the alerts did not reach'
-: >"$stderr"
-send "$trace" --send "kafka://$brokers/late#settings-file=$scratch/settings" >"$stdout" 2>"$stderr" &
-scan=$!
+start_sending "$trace" --send "kafka://$brokers/late#settings-file=$scratch/settings"
 await grep -q 'fails, so its alerts wait' "$stderr"
 : >"$scratch/settings" # On a busy machine, so short a time-out also fails tries at a broker that is up.
 echo up >&"${mock[1]}"

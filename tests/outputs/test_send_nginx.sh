@@ -43,10 +43,11 @@ expect test ! -e "$scratch/elsewhere.log"
 # nginx is killed after a scan has begun, and comes back.
 make_starts "$trace" {1..40}
 mkfifo "$scratch/pipe"
-send - --send "$url/outage#$trust" <"$scratch/pipe" >"$stdout" 2>"$stderr" &
-scan=$!
-kill_server "$server"
-cat "$trace" >"$scratch/pipe"
+start_sending "$scratch/pipe" --send "$url/outage#$trust"
+{
+    kill_server "$server"
+    cat "$trace"
+} >"$scratch/pipe" # which opens only when the scan opens it too
 await grep -q 'fails, so its alerts wait' "$stderr"
 start_nginx "$port" "$directives"
 expect wait "$scan"

@@ -33,8 +33,7 @@ expect test ! -e "$messages"
 
 # Its system takes the bytes while rsyslog is stopped, and they are lost when it is killed. They are sent again.
 kill -STOP "$server"
-send "$trace" --send "syslog+tcp://127.0.0.1:$plain" >"$stdout" 2>"$stderr" &
-scan=$!
+start_sending "$trace" --send "syslog+tcp://127.0.0.1:$plain"
 await test -s "$stdout"
 sleep 0.5
 kill_server "$server"
