@@ -129,10 +129,10 @@ static enum exit_code build_and_save(const struct arguments *arguments, const st
     if (code == EXIT_DONE && tally.refused)
         console_note("rules that wait for a site's placeholder or are for another product are packed too: %" PRIu64,
                      tally.refused);
-    if (code == EXIT_DONE)
-        code = output_file_save(recipe.output, OUTPUT_PACK, buffer_text(&pack.zip), &diag) == STATUS_OK
-                   ? print_result(arguments, "built", &pack.info, NULL)
-                   : console_error("%s", diag.message);
+    if (code == EXIT_DONE && output_file_save(recipe.output, OUTPUT_PACK, buffer_text(&pack.zip), &diag) != STATUS_OK)
+        code = console_error("%s", diag.message);
+    if (code == EXIT_DONE && !output_file_is_standard_output(recipe.output))
+        code = print_result(arguments, "built", &pack.info, NULL);
     pack_release(&pack);
     return code;
 }

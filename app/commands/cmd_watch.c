@@ -30,8 +30,6 @@ static enum exit_code run(const struct arguments *arguments)
     if (request.output == WATCH_EVENTS && arguments_flag(arguments, "format") &&
         !word_is_one_of(text_from(arguments_value(arguments, "format")), "text json"))
         return console_error("--events prints text or json");
-    if (text_equals(text_from(request.recording), TEXT_OF("-")))
-        return console_error("--record needs a file; procwake record - writes to standard output");
     return watch_run(arguments, &request);
 }
 

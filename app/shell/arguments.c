@@ -102,6 +102,18 @@ void arguments_release(struct arguments *arguments)
     free(arguments->options);
 }
 
+static bool declares(const struct command *command, const char *name)
+{
+    for (size_t i = 0; i < OPTION_LISTS_LIMIT && command->options[i]; i++)
+        for (const struct option_spec *spec = command->options[i]; spec->name; spec++)
+            if (strcmp(spec->name, name) == 0)
+                return true;
+    for (const struct command *const *each = command->subcommands; each && *each; each++)
+        if (declares(*each, name))
+            return true;
+    return false;
+}
+
 static bool names_a_file(const struct option_spec *spec)
 {
     static const char *const signs[] = {"FILE", "PATH", "TRACE", "."};
@@ -137,24 +149,23 @@ static bool check_output(const struct arguments *arguments, const char *path, en
     return false;
 }
 
+/* A command that can send alerts also prints them, and only the counters may follow them. */
+static bool mixes_with_alerts(const struct arguments *arguments, const struct given_option *option)
+{
+    if (!output_file_is_standard_output(option->value) || option->spec->writes == OUTPUT_STATS ||
+        !declares(arguments->command, "send"))
+        return false;
+    console_error("--%s needs a file, since alerts go to standard output", option->spec->name);
+    return true;
+}
+
 bool arguments_check_outputs(const struct arguments *arguments)
 {
     for (const struct given_option *it = arguments->options; it < arguments->options + arguments->option_count; it++)
-        if (it->spec->writes && !check_output(arguments, it->value, it->spec->writes))
+        if (it->spec->writes &&
+            (!check_output(arguments, it->value, it->spec->writes) || mixes_with_alerts(arguments, it)))
             return false;
     return !arguments->command->writes || check_output(arguments, arguments->operands[0], arguments->command->writes);
-}
-
-static bool declares(const struct command *command, const char *name)
-{
-    for (size_t i = 0; i < OPTION_LISTS_LIMIT && command->options[i]; i++)
-        for (const struct option_spec *spec = command->options[i]; spec->name; spec++)
-            if (strcmp(spec->name, name) == 0)
-                return true;
-    for (const struct command *const *each = command->subcommands; each && *each; each++)
-        if (declares(*each, name))
-            return true;
-    return false;
 }
 
 /* This is not an assert, since a build without asserts must not take a misspelt name for an option left out. */

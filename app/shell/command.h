@@ -66,7 +66,8 @@ bool arguments_parse(struct arguments *arguments, const struct command *program,
                      const char *title, char **words);
 void arguments_release(struct arguments *arguments);
 
-/* Refuses, saying why, a file to write that could not be written, or that is also an input or another output. */
+/* Refuses, saying why, a file to write that could not be written, or that is also an input or another output, printed
+ * alerts included. */
 bool arguments_check_outputs(const struct arguments *arguments);
 
 /* Commands share code, so an option that only other commands have is simply never given. A name that no command has is

@@ -82,8 +82,6 @@ static enum status note_unfinished(struct history *history, const struct replay 
 static enum status open_sinks(struct outputs *outputs, const struct arguments *arguments, struct replay *replay,
                               struct diag *diag)
 {
-    if (output_file_is_standard_output(arguments_value(arguments, "report")))
-        return diag_fail(diag, STATUS_INVALID, "--report needs a file, since alerts go to standard output");
     outputs->summary = summary_new();
     enum status status = add_sink(outputs, outputs->summary ? summary_sink(outputs->summary) : NULL, diag);
     const char *database = arguments_value(arguments, "db");

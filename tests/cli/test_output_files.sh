@@ -39,6 +39,8 @@ refused 'is not a report' history --report link.html recording.jsonl
 refused 'also given to --stats' scan --db new.db --stats "$PWD/new.db" trace.etl
 refused 'must be a plain file' scan --db - trace.etl
 refused 'alerts go to standard output' scan --report - trace.etl
+refused 'alerts go to standard output' watch --record /dev/stdout
+refused 'alerts go to standard output' stream --metrics - kafka://127.0.0.1:1/events
 refused 'never replaces a file' record recording.jsonl
 refused 'never replaces a file' pack keygen site
 if [[ -e /dev/stdout ]]; then
@@ -81,4 +83,6 @@ expect_json '.[-1].alerts == length - 1'
 run procwake rules test --rules rule.yml --junit -
 expect_status 0
 expect cmp "$stdout" junit.xml
+expect procwake "${build[@]}" --output - rule.yml >printed.zip
+expect procwake pack verify --key site.pub printed.zip
 finish
