@@ -34,6 +34,11 @@ struct logsource {
     struct text channel;                         /* the one channel that the rule names; absent for all of `service` */
 };
 
+static inline bool logsource_is_every_log(const struct logsource *logsource)
+{
+    return logsource->kinds && !logsource->category.size && logsource->service == SERVICE_NONE;
+}
+
 static inline bool logsource_covers(const struct logsource *logsource, enum event_kind kind, enum service service)
 {
     return logsource->kinds & KIND_BIT(kind) && (logsource->service == SERVICE_NONE || logsource->service == service);

@@ -125,7 +125,7 @@ static void meet_detection(struct closure *closure, const struct rule *rule)
     if (source->category.size || source->service == SERVICE_NONE)
         wanted->kinds |= source->kinds;
     if (!source->category.size)
-        wanted->services |= source->service == SERVICE_NONE ? UINT64_MAX : SERVICE_BIT(source->service);
+        wanted->services |= logsource_is_every_log(source) ? UINT64_MAX : SERVICE_BIT(source->service);
     closure->file = rule->file;
     rule_add_wanted_logs(rule, &closure->set->arena, &wanted->logs);
     detection_visit_tests(rule->detection->condition, meet_test, closure);

@@ -6,8 +6,14 @@ source tests/tuning/events.sh
 run procwake rules check --rules builtin --rules samples/rules
 expect_status 0
 expect_output "0 findings"
+expect_no_output "Scans are slower"
 cd "$scratch" || exit 1
 starts='category: process_creation'
+
+rule anywhere 'definition: any log' 'a: [word], condition: a' >r.yml
+run procwake rules check --rules r.yml
+expect_status 0
+expect_output $'while a rule has no category or service:\n  Rule anywhere'
 
 # Log source, detection, findings, and words of the message.
 while IFS='~' read -r source detection codes words; do

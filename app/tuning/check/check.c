@@ -145,6 +145,24 @@ static void print_need(const struct check *check, const struct policy_need *need
         buffer_printf(&out->text, "  and %zu more\n", unshown);
 }
 
+/* Such a rule is no mistake, so this is no finding. */
+static void print_rules_for_every_log(const struct rule_set *set, struct printout *out)
+{
+    bool has_heading = false;
+    for (size_t i = 0; i < rule_set_count(set); i++) {
+        const struct rule *rule = rule_set_at(set, i);
+        if (!rule->detection || !logsource_is_every_log(&rule->logsource))
+            continue;
+        if (!has_heading)
+            buffer_printf(&out->text, "%sScans are slower, and skip no log, while a rule has no category or service:\n",
+                          out->text.size ? "\n" : "");
+        has_heading = true;
+        buffer_add_string(&out->text, "  ");
+        printout_rule(out, rule);
+        buffer_add_char(&out->text, '\n');
+    }
+}
+
 static void print_share(struct printout *out, size_t count, size_t of)
 {
     size_t per_mille = count * 1000 / of;
@@ -201,8 +219,10 @@ static enum exit_code report(struct check *check)
         if (check->policies[i])
             print_rule_json(rule_set_at(check->rules.set, i), "needs-policy", text_from(check->policies[i]->name),
                             &out);
-    if (!out.is_json)
+    if (!out.is_json) {
+        print_rules_for_every_log(check->rules.set, &out);
         print_summary(check, &out);
+    }
     bool fails = check->findings.count || (check->stranded_count && arguments_flag(check->arguments, "strict"));
     return printout_close(&out, fails ? EXIT_CHECK_FAILED : EXIT_DONE);
 }
