@@ -395,8 +395,7 @@ struct engine *engine_new(const struct engine_options *options)
         engine->tells_incidents |= options->sinks[i]->methods->incident != NULL;
         engine->derives_all |= !options->sinks[i]->asks_for_fields;
     }
-    engine->autostart = (struct autostart){
-        .stage.methods = &autostart_methods, .listener = {on_autostart, engine}, .event = engine->derived_event};
+    autostart_init(&engine->autostart, (struct autostart_listener){on_autostart, engine}, engine->derived_event);
     if (rule_state_build(&engine->rules, engine, options->rules) && engine->derived_event && engine->twins.event)
         engine->hosts = hosts_new((struct stage *[STAGE_COUNT]){
             [STAGE_REPEATS] = &engine->repeats.stage,
@@ -422,6 +421,7 @@ void engine_free(struct engine *engine)
     if (!engine)
         return;
     hosts_free(engine->hosts);
+    autostart_release(&engine->autostart);
     rule_state_release(&engine->rules);
     event_free(engine->derived_event);
     event_free(engine->twins.event);

@@ -168,7 +168,7 @@ void autostart_follow(const struct actor *actor, struct event *event)
     struct host_autostarts *state = autostarts_of(actor->host);
     struct act act;
     if (KIND_BIT(event->kind) & KINDS_WITH_TEXT) {
-        struct text_reading reading = text_read(event);
+        struct text_reading reading = text_read(event, &state->stage->idle_lines);
         state->stage->texts_cut += reading.is_cut;
         while (text_next_act(&reading, &state->table, &event->scratch, &act))
             follow_shown_act(state, &act, actor, event);
@@ -332,11 +332,26 @@ static void transfer_state(UNUSED struct stage *stage, struct transfer *transfer
     transfer_deadline(transfer, host, STAGE_AUTOSTART, &state->deadline);
 }
 
-const struct stage_methods autostart_methods = {.name = "autostart",
-                                                .version = 1,
-                                                .state_size = sizeof(struct host_autostarts),
-                                                .init = init,
-                                                .release = release,
-                                                .trim = trim,
-                                                .due = due,
-                                                .transfer = transfer_state};
+static const struct stage_methods autostart_methods = {.name = "autostart",
+                                                       .version = 1,
+                                                       .state_size = sizeof(struct host_autostarts),
+                                                       .init = init,
+                                                       .release = release,
+                                                       .trim = trim,
+                                                       .due = due,
+                                                       .transfer = transfer_state};
+
+void autostart_init(struct autostart *autostart, struct autostart_listener listener, struct event *event)
+{
+    *autostart = (struct autostart){
+        .stage.methods = &autostart_methods,
+        .listener = listener,
+        .event = event,
+        .idle_lines = {.item_size = sizeof(struct table_item), .limit_bytes = IDLE_LINES_LIMIT_BYTES},
+    };
+}
+
+void autostart_release(struct autostart *autostart)
+{
+    table_release(&autostart->idle_lines);
+}

@@ -3,6 +3,7 @@
 #ifndef ENGINE_AUTOSTART_AUTOSTART_H
 #define ENGINE_AUTOSTART_AUTOSTART_H
 
+#include "core/base/table.h"
 #include "core/event/source.h"
 #include "engine/actor.h"
 #include "engine/sink.h"
@@ -14,15 +15,16 @@ struct autostart_listener {
     void *context;
 };
 
-/* Zero all but the listener and the stage, whose methods are autostart_methods. */
 struct autostart {
     struct stage stage;
     struct autostart_listener listener;
-    struct event *event; /* borrowed, to build the derived events in */
+    struct event *event;     /* borrowed, to build the derived events in */
+    struct table idle_lines; /* see text_read */
     uint64_t changes, evicted, texts_cut;
 };
 
-extern const struct stage_methods autostart_methods;
+void autostart_init(struct autostart *autostart, struct autostart_listener listener, struct event *event);
+void autostart_release(struct autostart *autostart);
 
 /* Adds the events that show acts. */
 void autostart_add_wanted(struct wanted *wanted);

@@ -53,14 +53,21 @@ static struct text classic_value(struct text text, struct text start, struct tex
     return text_trim(text_head(text, text_find(text, end)));
 }
 
-static struct text_reading read_classic_pipeline(struct event *event)
+/* The log repeats a pipeline's whole line for each command in it, and at each turn of a loop. */
+static struct text_reading read_classic_pipeline(struct event *event, struct table *idle_lines)
 {
     const struct text invocation = TEXT_OF("CommandInvocation(");
     struct text text = classic_text(event), line = classic_value(text, TEXT_OF("\tCommandLine="), invocation);
     if (text_ends_with(line, TEXT_OF("Details:"))) /* The rendered message has this heading. */
         line.size -= strlen("Details:");
-    return reading_of(effects_of_pipeline(text_skip(text, text_find(text, invocation)), line, &event->scratch),
-                      WITNESS_PIPELINE);
+    bool is_known = table_find(idle_lines, line);
+    struct effects effects = effects_of_pipeline(text_skip(text, text_find(text, invocation)),
+                                                 is_known ? TEXT_ABSENT : line, &event->scratch);
+    if (!is_known && !effects.first && !effects.is_cut && !event->scratch.failed) {
+        table_add(idle_lines, line); /* If that fails, the line is only read again. */
+        table_trim(idle_lines);
+    }
+    return reading_of(effects, WITNESS_PIPELINE);
 }
 
 /* Event 400 has PowerShell's command line, without the quotes, on a host that audits no process starts. */
@@ -73,7 +80,7 @@ static struct text_reading read_classic_start(struct event *event)
     return reading_of(effects_of_start(&start, &event->scratch), WITNESS_SHELL);
 }
 
-struct text_reading text_read(struct event *event)
+struct text_reading text_read(struct event *event, struct table *idle_lines)
 {
     switch (event->kind) {
     case EVENT_PROCESS_CREATION:
@@ -84,7 +91,7 @@ struct text_reading text_read(struct event *event)
         return reading_of(effects_of_pipeline(event_text(event, FIELD_Payload), TEXT_ABSENT, &event->scratch),
                           WITNESS_PIPELINE);
     case EVENT_PS_CLASSIC_SCRIPT:
-        return read_classic_pipeline(event);
+        return read_classic_pipeline(event, idle_lines);
     default:
         return read_classic_start(event);
     }

@@ -9,6 +9,10 @@
     (KIND_BIT(EVENT_PROCESS_CREATION) | KIND_BIT(EVENT_PS_SCRIPT) | KIND_BIT(EVENT_PS_MODULE) |                        \
      KIND_BIT(EVENT_PS_CLASSIC_SCRIPT) | KIND_BIT(EVENT_PS_CLASSIC_START))
 
+enum {
+    IDLE_LINES_LIMIT_BYTES = 64 << 10
+};
+
 /* What a text asks for. It lives as long as the event. */
 struct text_reading {
     struct effect *next;
@@ -16,8 +20,9 @@ struct text_reading {
     bool is_cut;
 };
 
-/* The event is of one of KINDS_WITH_TEXT. */
-struct text_reading text_read(struct event *event);
+/* The event is of one of KINDS_WITH_TEXT. `idle_lines` has as its keys the lines that were lately found to change
+ * nothing. It only saves time. */
+struct text_reading text_read(struct event *event, struct table *idle_lines);
 
 /* Takes effects off the reading until one is an act, and fills in `act` up to its actor. False at the end. */
 bool text_next_act(struct text_reading *reading, const struct autostart_table *table, struct arena *arena,

@@ -173,6 +173,15 @@ static const struct example acts[] = {
      "30000 security:4697 ServiceName=s|ServiceFileName=b.exe -d\n"
      "30001 powershell:4103 Payload=CommandInvocation(New-Service): \"New-Service\"\n",
      "+3 s;b.exe -d;-;powershell.exe\n"},
+    {"a pipeline's line that changed nothing hides no later act", "AutostartName",
+     "0 powershell-classic:800 Data=\tCommandLine=& $a\n"
+     "900000 powershell-classic:800 Data=\tCommandLine=New-Service b b.exe\n"
+     "1800000 powershell-classic:800 Data=\tCommandLine=& $a|Data=CommandInvocation(Remove-Service): x|"
+     "Data=ParameterBinding(Remove-Service): name=\"Name\"; value=\"b\"\n"
+     "2700000 powershell-classic:800 Data=\tCommandLine=New-Service b b.exe\n",
+     "+2 b\n"
+     "~3 b\n"
+     "+4 b\n"},
     {"a script fills in what the scheduler's records lack", "AutostartCommand AutostartSource Image",
      "0 sysmon:1 ProcessGuid=A|Image=powershell.exe|CommandLine=powershell Register-ScheduledTask a -Action (New-ScheduledTaskAction b.exe)\n"
      "900 sysmon:11 ProcessGuid=S|Image=svchost.exe|TargetFilename=C:\\Windows\\System32\\Tasks\\a\n"
