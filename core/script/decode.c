@@ -21,11 +21,19 @@ struct decoder {
 
 enum shell shell_of_program(struct text program)
 {
-    if (program_is_one_of(program, "cmd %comspec% $env:comspec"))
-        return SHELL_CMD;
-    return program_is_one_of(program, "powershell pwsh") || text_equals_nocase(program, TEXT_OF("pwsh.dll"))
-               ? SHELL_POWERSHELL
-               : SHELL_NONE;
+    static const struct {
+        struct text stem;
+        enum shell shell;
+    } shells[] = {
+        {TEXT_INIT("cmd"), SHELL_CMD},          {TEXT_INIT("%comspec%"), SHELL_CMD},
+        {TEXT_INIT("$env:comspec"), SHELL_CMD}, {TEXT_INIT("powershell"), SHELL_POWERSHELL},
+        {TEXT_INIT("pwsh"), SHELL_POWERSHELL},
+    };
+    struct text stem = program_stem(program);
+    for (size_t i = 0; i < COUNT_OF(shells); i++)
+        if (text_equals_nocase(stem, shells[i].stem))
+            return shells[i].shell;
+    return text_equals_nocase(program, TEXT_OF("pwsh.dll")) ? SHELL_POWERSHELL : SHELL_NONE;
 }
 
 static void emit(struct decoder *decoder, struct text text)

@@ -38,22 +38,25 @@ static void add_held_test(struct collector *collector, const struct test *test)
     }
 }
 
-/* Evaluating a test is the costly part, so each is evaluated once: a part adds its reasons as it goes, and they are
- * taken back if it turns out not to help. Returns whether the node is as the match needs it. */
-static bool add_held_tests(struct collector *collector, const struct detection_node *node, bool negated)
+/* Returns whether the node is as the match needs it. Evaluating a test is the costly part, so it is left out where the
+ * match could not be without the node. Elsewhere a part adds its reasons as it goes, and they are taken back if it
+ * turns out not to help. */
+static bool add_held_tests(struct collector *collector, const struct detection_node *node, bool negated,
+                           bool is_required)
 {
     if (node->kind == NODE_NOT)
-        return add_held_tests(collector, node->children[0], !negated);
+        return add_held_tests(collector, node->children[0], !negated, is_required);
     if (node->kind == NODE_TEST) {
-        enum verdict verdict = evaluator_node_within(collector->evaluator, node, collector->event, negated);
-        if (verdict == VERDICT_TRUE && !negated)
+        bool helps = is_required || evaluator_node_within(collector->evaluator, node, collector->event, negated) ==
+                                        (negated ? VERDICT_FALSE : VERDICT_TRUE);
+        if (helps && !negated)
             add_held_test(collector, node->test);
-        return verdict == (negated ? VERDICT_FALSE : VERDICT_TRUE);
+        return helps;
     }
     size_t count_before = collector->count;
-    bool needs_all = (node->kind != NODE_OR) != negated, any_helps = false;
+    bool needs_all = (node->kind != NODE_OR) != negated || node->child_count == 1, any_helps = false;
     for (size_t i = 0; i < node->child_count; i++) {
-        bool helps = add_held_tests(collector, node->children[i], negated);
+        bool helps = add_held_tests(collector, node->children[i], negated, is_required && needs_all);
         if (needs_all && !helps) {
             collector->count = count_before;
             return false;
@@ -110,7 +113,7 @@ size_t reasons_collect(struct evaluator *evaluator, const struct detection_node 
                        struct match_reason *reasons, size_t capacity)
 {
     struct collector collector = {evaluator, event, reasons, 0, capacity};
-    add_held_tests(&collector, root, false);
+    add_held_tests(&collector, root, false, true);
 
     /* What is missing matters only where it could have made the whole false. */
     struct lack_search search = {event};

@@ -71,10 +71,19 @@ static void parses_whole_numbers_only(UNUSED void **state)
     uint64_t number;
     int64_t negative;
     assert_true(text_to_u64(TEXT_OF("0xFFffFFffFFffFFff"), &number) && number == UINT64_MAX);
+    assert_true(text_to_u64(TEXT_OF("18446744073709551615"), &number) && number == UINT64_MAX);
     assert_true(text_to_i64(TEXT_OF("-9223372036854775808"), &negative) && negative == INT64_MIN);
     static const char *const bad[] = {"", "0x", "18446744073709551616", "12a", " 1", "-1"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_false(text_to_u64(text_from(bad[i]), &number));
+}
+
+static void finds_text_in_any_case(UNUSED void **state)
+{
+    assert_int_equal(text_find_nocase(TEXT_OF("c:|temp|\\TEMP\\"), TEXT_OF("\\Temp\\")), 8);
+    assert_int_equal(text_find_nocase(TEXT_OF("aB"), TEXT_OF("b")), 1);
+    assert_int_equal(text_find_nocase(TEXT_ABSENT, TEXT_OF("")), 0);
+    assert_int_equal(text_find_nocase(TEXT_OF("a"), TEXT_OF("ab")), TEXT_NOT_FOUND);
 }
 
 static void folds_and_converts(UNUSED void **state)
@@ -232,6 +241,7 @@ int main(void)
         cmocka_unit_test(parses_times),
         cmocka_unit_test(reads_and_writes_durations),
         cmocka_unit_test(parses_whole_numbers_only),
+        cmocka_unit_test(finds_text_in_any_case),
         cmocka_unit_test(folds_and_converts),
         cmocka_unit_test(every_vector_level_agrees),
         cmocka_unit_test(every_vector_level_finds_the_first_occurrence),
