@@ -37,48 +37,84 @@ bool hive_file_recognise(const char *path, bool *is_log)
 struct logs {
     struct inventory *inventory;
     struct reporter damage;
-    struct text hive_name;
+    struct text folder; /* of the hive, as its path starts */
     bool are_needed;
     struct transaction_log items[3];
     struct buffer bytes[3], paths[3];
     size_t count;
 };
 
-static void read_log(void *context, const char *path)
+static void note_log(void *context, const char *path)
 {
     struct logs *logs = context;
-    struct text name = text_file_name(text_from(path));
+    struct buffer key = {0};
+    buffer_add(&key, logs->folder);
+    buffer_add(&key, text_file_name(text_from(path)));
+    logs->inventory->failed |=
+        !fs_is_device(path) && (key.failed || !table_add(&logs->inventory->logs_found, buffer_text(&key)));
+    buffer_release(&key);
+}
+
+/* Windows spells a log's name in another case than its hive's, so the folder must be listed. That is done once, since
+ * it may hold thousands of hives. */
+static void list_logs(struct logs *logs)
+{
+    struct buffer folder = {0};
+    buffer_add(&folder, logs->folder.size ? logs->folder : TEXT_OF("."));
+    if (!folder.failed && !table_find(&logs->inventory->folders_listed, logs->folder)) {
+        logs->inventory->failed |= !table_add(&logs->inventory->folders_listed, logs->folder);
+        files_find(logs->inventory, buffer_string(&folder), TEXT_ABSENT, TEXT_OF("*.LOG|*.LOG1|*.LOG2"),
+                   (struct file_visitor){.visit = note_log, .context = logs});
+    }
+    logs->inventory->failed |= folder.failed;
+    buffer_release(&folder);
+}
+
+static void read_log(struct logs *logs, struct text found)
+{
     struct diag diag;
-    if (logs->count == COUNT_OF(logs->items) || !text_starts_with_nocase(name, logs->hive_name) ||
-        !location_part_fits(TEXT_OF(".LOG|.LOG1|.LOG2"), text_skip(name, logs->hive_name.size)) || fs_is_device(path))
-        return;
-    inventory_note_file(logs->inventory, path);
     size_t i = logs->count++;
+    buffer_add(&logs->paths[i], found);
+    const char *path = buffer_string(&logs->paths[i]);
+    inventory_note_file(logs->inventory, path);
     if (logs->are_needed && fs_read_file(path, HIVE_LIMIT_BYTES, &logs->bytes[i], &diag) != STATUS_OK)
         reporter_report(logs->damage, &diag);
-    buffer_add_string(&logs->paths[i], path);
-    logs->items[i] =
-        (struct transaction_log){.file = buffer_string(&logs->paths[i]), .bytes = buffer_text(&logs->bytes[i])};
+    logs->items[i] = (struct transaction_log){.file = path, .bytes = buffer_text(&logs->bytes[i])};
+}
+
+/* Two folders can differ only in case. */
+static void read_logs(struct logs *logs, const char *hive_path)
+{
+    static const char *const endings[] = {".LOG", ".LOG1", ".LOG2"};
+    const struct table *found = &logs->inventory->logs_found;
+    struct buffer wanted = {0};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        buffer_clear(&wanted);
+        buffer_printf(&wanted, "%s%s", hive_path, endings[i]);
+        logs->inventory->failed |= wanted.failed;
+        for (const struct table_item *log = table_find(found, buffer_text(&wanted)); log;
+             log = table_find_older(found, log))
+            if (logs->count < COUNT_OF(logs->items) && text_starts_with(log->key, logs->folder))
+                read_log(logs, log->key);
+    }
+    buffer_release(&wanted);
 }
 
 static void apply_logs(struct buffer *bytes, const char *path, struct inventory *inventory, struct reporter damage)
 {
     struct logs logs = {.inventory = inventory,
                         .damage = damage,
-                        .hive_name = text_file_name(text_from(path)),
+                        .folder = {path, (size_t)(text_file_name(text_from(path)).data - path)},
                         .are_needed = base_block_is_dirty(bytes->data)};
-    struct buffer folder = {0};
     struct diag diag;
-    buffer_add(&folder, text_head(text_from(path), (size_t)(logs.hive_name.data - path)));
-    files_find(inventory, folder.size ? buffer_string(&folder) : ".", TEXT_ABSENT, TEXT_OF("*.LOG|*.LOG1|*.LOG2"),
-               (struct file_visitor){.visit = read_log, .context = &logs});
+    list_logs(&logs);
+    read_logs(&logs, path);
     if (transaction_logs_apply(bytes, path, logs.items, logs.count, &diag) != STATUS_OK)
         reporter_report(damage, &diag);
     for (size_t i = 0; i < logs.count; i++) {
         buffer_release(&logs.bytes[i]);
         buffer_release(&logs.paths[i]);
     }
-    buffer_release(&folder);
 }
 
 bool hive_file_open(struct hive_file *file, const char *path, struct inventory *inventory, struct reporter damage)

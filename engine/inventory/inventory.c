@@ -13,7 +13,8 @@ struct inventory *inventory_new(void)
     struct inventory *inventory = calloc(1, sizeof *inventory);
     if (inventory) {
         inventory->by_place = (struct table){.item_size = sizeof(struct index_item), .ignores_case = true};
-        inventory->files_read = (struct table){.item_size = sizeof(struct table_item)};
+        inventory->files_read = inventory->folders_listed = (struct table){.item_size = sizeof(struct table_item)};
+        inventory->logs_found = (struct table){.item_size = sizeof(struct table_item), .ignores_case = true};
     }
     return inventory;
 }
@@ -26,6 +27,8 @@ void inventory_free(struct inventory *inventory)
     free(inventory->messages);
     table_release(&inventory->by_place);
     table_release(&inventory->files_read);
+    table_release(&inventory->logs_found);
+    table_release(&inventory->folders_listed);
     arena_release(&inventory->texts);
     free(inventory);
 }

@@ -47,6 +47,7 @@ struct inventory {
     uint64_t fault_count;
 
     struct table by_place, files_read;
+    struct table logs_found, folders_listed; /* the paths of hives' logs, and the folders that were searched for them */
     struct arena texts;
     size_t size_bytes;
     bool failed; /* memory ran short */

@@ -109,6 +109,18 @@ expect_status 3
 expect_json 'map(.name)' '["Old"]'
 expect_error "loose/copy: offset 4: the hive was copied while in use"
 
+# Each hive gets its own log, beside another hive or in a folder that differs only in case.
+number=0
+for name in a/one a/two A/one; do
+    hive "logs/$name" <<<'Software\Microsoft\Windows\CurrentVersion\Run|Old|a.exe'
+    number=$((number + 1))
+    hive later <<<"Software\\Microsoft\\Windows\\CurrentVersion\\Run|$number|b.exe"
+    make_hive log "logs/$name" later "logs/$name.LOG2"
+done
+list logs
+expect_status 0
+expect_json 'map(.name + " " + .file) | sort' '["1 logs/a/one","2 logs/a/two","3 logs/A/one"]'
+
 # Two machines without a name have a task of the same name, and one has a folder that is named like an old copy.
 for task in a/Windows/System32/Tasks/Sync b/Windows/System32/Tasks/{Sync,WinSxS/Sync}; do
     mkdir -p "tasks/${task%/*}"
