@@ -7,7 +7,7 @@ source tests/history/tmux.sh
 
 wine_start
 cp tests/fixtures/history-v1.db "$scratch/story.db"
-start wine "$PROCWAKE" top --db story.db
+start "${wine_loader[@]}" "$PROCWAKE" top --db story.db
 shows '└ whoami.exe'
 expect has_colour
 keys 2
@@ -23,7 +23,7 @@ keys q
 shows 'ended with 0'
 
 # Wine has no ETW, so this is the fall-back to snapshots.
-start wine "$PROCWAKE" top
+start "${wine_loader[@]}" "$PROCWAKE" top
 shows 'events/s'
 keys /
 shows 'Search:'
@@ -33,7 +33,7 @@ shows 'procwake.exe top'
 shows 'p pause'
 keys Escape
 shows 'Enter details' # or the next key would be taken as Alt with it
-exec {lingering}> >(wine cmd /k rem lingers &>/dev/null) # it lives until its input is closed
+exec {lingering}> >("${wine_loader[@]}" cmd /k rem lingers &>/dev/null) # it lives until its input is closed
 keys / l i n g e r Enter
 shows 'rem lingers'
 exec {lingering}>&-

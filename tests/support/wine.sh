@@ -9,11 +9,18 @@ export WINEDLLOVERRIDES="mscoree,mshtml=;winedbg.exe=d;winemenubuilder.exe=d"
 # Wine converts file names and arguments by the locale.
 export LC_ALL=C.UTF-8
 
+# Debian's Wine has no preloader to reserve Windows' fixed addresses. So about one start in 5,000 fails, when Linux has
+# put the heap at one of them. The setting that prevents it is inherited, and a container may not allow it.
+wine_loader=(wine)
+if setarch --addr-no-randomize true 2>/dev/null; then wine_loader=(setarch --addr-no-randomize wine); fi
+
 # Wine's background processes keep the streams of whoever starts them, which would hold a pipe open until they end.
 # So they are started here, with none. The server refuses to start twice, and leaves a minute after its last program.
 wine_start() {
     mkdir -p "$WINEPREFIX"
-    flock --close "$WINEPREFIX.lock" sh -c 'if wineserver -p60; then timeout 300 wineboot; fi' </dev/null &>/dev/null
+    # shellcheck disable=SC2016 # the inner shell expands it
+    flock --close "$WINEPREFIX.lock" sh -c 'if wineserver -p60; then timeout 300 "$@" wineboot; fi' - \
+        "${wine_loader[@]}" </dev/null &>/dev/null
 }
 
 wine_stop() {
@@ -25,7 +32,7 @@ wine_stop() {
 # wine_run PROGRAM [ARG...]: gives up after WINE_TIMEOUT seconds.
 wine_run() {
     wine_start || echo "Wine did not start in $WINEPREFIX" >&2
-    timeout --foreground "${WINE_TIMEOUT:-300}" wine "$@"
+    timeout --foreground "${WINE_TIMEOUT:-300}" "${wine_loader[@]}" "$@"
 }
 
 # wine_path PATH: the name that a Windows program has for it.
