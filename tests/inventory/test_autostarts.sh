@@ -121,6 +121,15 @@ list logs
 expect_status 0
 expect_json 'map(.name + " " + .file) | sort' '["1 logs/a/one","2 logs/a/two","3 logs/A/one"]'
 
+# Looking up each of many keys among many others is no circle.
+seq 2000 | awk '{
+    printf "Classes\\CLSID\\{a%035d}\\InprocServer32||helper%d.dll\n", $1, $1
+    printf "Microsoft\\Windows\\CurrentVersion\\Explorer\\Browser Helper Objects\\{A%035d}\n", $1
+}' | hive classes/SOFTWARE
+list --all classes
+expect_status 0
+expect_json 'map(select(.location | contains("Browser Helper")) | .command | select(startswith("helper"))) | unique | length' 2000
+
 # Two machines without a name have a task of the same name, and one has a folder that is named like an old copy.
 for task in a/Windows/System32/Tasks/Sync b/Windows/System32/Tasks/{Sync,WinSxS/Sync}; do
     mkdir -p "tasks/${task%/*}"

@@ -6,10 +6,12 @@
 #include "core/formats/registry/hive.h"
 
 #include "core/base/buffer.h"
+#include "core/base/table.h"
 #include "core/base/timestamp.h"
 #include "core/base/unicode.h"
 #include "core/formats/registry/base_block.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -38,6 +40,7 @@ enum {
     VALUE_NAME_IS_LATIN1 = 0x1,
 
     SEGMENT_BYTES = 16344, /* from version 1.4, longer data is stored in segments of this size */
+    FEW_SUBKEYS = 32,      /* among which a name is searched for without an index */
 };
 
 #define DATA_IS_INLINE UINT32_C(0x80000000)
@@ -54,6 +57,15 @@ struct hive {
 
     uint64_t *family; /* parent << 32 | key for every key, sorted; made at the first damaged list */
     size_t family_count, family_capacity;
+
+    struct table index; /* of the large keys that have been searched: "parent" for each, and "parent\name" */
+    struct buffer index_key;
+    bool index_failed;
+};
+
+struct indexed_key {
+    struct table_item item;
+    uint32_t offset;
 };
 
 static void report(struct hive *hive, uint32_t offset, const char *cause)
@@ -199,7 +211,7 @@ static void visit_by_parent(struct subkey_visit *visit)
         visit_subkey(visit, (uint32_t)hive->family[first]);
 }
 
-static void visit_subkeys(const struct registry_key *parent, struct text name, const struct registry_visitor *visitor)
+static void walk_subkeys(const struct registry_key *parent, struct text name, const struct registry_visitor *visitor)
 {
     struct hive *hive = parent->registry;
     const char *key = key_at(hive, (uint32_t)parent->handle);
@@ -215,6 +227,56 @@ static void visit_subkeys(const struct registry_key *parent, struct text name, c
         report(hive, (uint32_t)parent->handle, "this key's list of subkeys is damaged, so some may be missing");
         visit_by_parent(&visit);
     }
+    buffer_release(&visit.name);
+}
+
+/* The text lasts until the next call. */
+static struct text index_key_of(const struct registry_key *parent, struct text name)
+{
+    struct buffer *key = &((struct hive *)parent->registry)->index_key;
+    buffer_clear(key);
+    buffer_printf(key, "%" PRIxPTR "%s", parent->handle, name.data ? "\\" : "");
+    buffer_add(key, name);
+    ((struct hive *)parent->registry)->index_failed |= key->failed;
+    return buffer_text(key);
+}
+
+static void index_subkey(void *parent, struct text name, const struct registry_key *subkey)
+{
+    struct hive *hive = subkey->registry;
+    bool has_room = hive->index.size_bytes / 2 <= hive->bins.size; /* as every hive without circles has */
+    struct indexed_key *indexed = has_room ? table_add(&hive->index, index_key_of(parent, name)) : NULL;
+    hive->index_failed |= !indexed;
+    if (indexed)
+        indexed->offset = (uint32_t)subkey->handle;
+}
+
+/* Each task and each class is looked up among thousands. Windows keeps subkeys sorted, but a file need not. */
+static bool has_index(struct registry_key parent)
+{
+    struct hive *hive = parent.registry;
+    const char *key = key_at(hive, (uint32_t)parent.handle);
+    if (hive->index_failed || !key || load_u32(key + KEY_SUBKEY_COUNT) <= FEW_SUBKEYS)
+        return false;
+    if (!table_find(&hive->index, index_key_of(&parent, TEXT_ABSENT))) {
+        index_subkey(&parent, TEXT_ABSENT, &parent);
+        walk_subkeys(&parent, TEXT_ABSENT, &(struct registry_visitor){.subkey = index_subkey, .context = &parent});
+    }
+    return !hive->index_failed;
+}
+
+static void visit_subkeys(const struct registry_key *parent, struct text name, const struct registry_visitor *visitor)
+{
+    struct hive *hive = parent->registry;
+    struct text key = name.data && has_index(*parent) ? index_key_of(parent, name) : TEXT_ABSENT;
+    if (!key.data || hive->index_failed) {
+        walk_subkeys(parent, name, visitor);
+        return;
+    }
+    struct subkey_visit visit = {.parent = parent, .wanted = name, .visitor = visitor};
+    for (const struct indexed_key *found = table_find(&hive->index, key); found && hive->budget_bytes;
+         found = table_find_older(&hive->index, found))
+        visit_subkey(&visit, found->offset);
     buffer_release(&visit.name);
 }
 
@@ -328,7 +390,8 @@ enum status hive_open(struct text bytes, const char *file, struct reporter repor
                           .bins = text_skip(text_head(bytes, HIVE_LIMIT_BYTES), HIVE_PAGE_BYTES),
                           .root = load_u32(bytes.data + BASE_ROOT),
                           .reporter = reporter,
-                          .budget_bytes = (uint64_t)bytes.size * HIVE_PASS_LIMIT};
+                          .budget_bytes = (uint64_t)bytes.size * HIVE_PASS_LIMIT,
+                          .index = {.item_size = sizeof(struct indexed_key), .ignores_case = true}};
     if (!key_at(hive, hive->root))
         hive->root = BIN_HEADER_BYTES; /* where Windows puts it */
     check_bins(hive, load_u32(bytes.data + BASE_BINS_BYTES));
@@ -338,8 +401,11 @@ enum status hive_open(struct text bytes, const char *file, struct reporter repor
 
 void hive_close(struct hive *hive)
 {
-    if (hive)
-        free(hive->family);
+    if (!hive)
+        return;
+    free(hive->family);
+    table_release(&hive->index);
+    buffer_release(&hive->index_key);
     free(hive);
 }
 
