@@ -62,6 +62,8 @@ void *table_add(struct table *table, struct text key)
         free(item);
         return NULL;
     }
+    if (item->older)
+        item->older->newer = item;
     list_append(&table->by_use, &item->link);
     table_weigh(table, item, 0);
     return item;
@@ -83,14 +85,12 @@ void *table_use(struct table *table, struct text key)
 
 static void unchain(struct table *table, const struct table_item *item)
 {
-    struct table_item *newer = map_get(&table->by_hash, item->hash);
-    if (newer != item) {
-        while (newer->older != item)
-            newer = newer->older;
-        newer->older = item->older;
-    } else if (!item->older || !map_put(&table->by_hash, item->hash, item->older)) { /* Replacing cannot fail. */
+    if (item->older)
+        item->older->newer = item->newer;
+    if (item->newer)
+        item->newer->older = item->older;
+    else if (!item->older || !map_put(&table->by_hash, item->hash, item->older)) /* Replacing cannot fail. */
         map_remove(&table->by_hash, item->hash);
-    }
 }
 
 void table_remove(struct table *table, void *item)
@@ -138,6 +138,9 @@ static void sink_to_rank(struct transfer *transfer, struct table *table, struct 
         return;
     unchain(table, item);
     item->older = above->older;
+    item->newer = above;
+    if (item->older)
+        item->older->newer = item;
     above->older = item;
 }
 

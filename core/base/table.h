@@ -24,8 +24,8 @@ struct budget {
 /* The first member of every item. */
 struct table_item {
     struct link link;
-    struct table_item *older; /* the next with the same hash */
-    struct text key;          /* stored behind the item */
+    struct table_item *older, *newer; /* its neighbours with the same hash */
+    struct text key;                  /* stored behind the item */
     uint64_t hash;
     size_t size_bytes;
 };

@@ -82,10 +82,19 @@ static void a_loaded_table_has_both_orders(UNUSED void **state)
         assert_int_equal(loading.failed, size < bytes.size);
     }
     assert_int_equal(loaded.size_bytes, table.size_bytes);
-    for (struct thing *a = table_first(&table), *b = table_first(&loaded); a; a = table_next(a), b = table_next(b)) {
+    for (struct thing *a; (a = table_first(&table));) { /* Each removal must leave the rest in order. */
+        struct thing *b = table_first(&loaded);
         const struct thing *a_older = table_find_older(&table, a), *b_older = table_find_older(&loaded, b);
         assert_int_equal(a->number, b->number);
         assert_int_equal(a_older ? a_older->number + 1 : 0, b_older ? b_older->number + 1 : 0);
+        const struct thing *older = NULL;
+        for (const struct thing *peer = table_first(&table); peer; peer = table_next(peer))
+            if (text_equals(peer->item.key, a->item.key) && peer->number < a->number &&
+                (!older || peer->number > older->number))
+                older = peer;
+        assert_ptr_equal(a_older, older);
+        table_remove(&table, a);
+        table_remove(&loaded, b);
     }
     table_release(&table);
     table_release(&loaded);
