@@ -16,15 +16,22 @@
 /* A correlation is of the first kind that takes it. Saved state has a table for each row, in this order. */
 static const struct correlation_kind *const kinds[] = {&new_value_kind, &sequence_kind, &counting_kind};
 
+struct listening {
+    size_t run;
+    const struct listening *next;
+};
+
 struct correlator {
     struct stage stage;
     struct correlation_context context;
     struct running_correlation *runs;
     size_t run_count;
     struct map by_identity;
-    struct map first_listener; /* by rule index: the first of the runs that listens to it */
+    struct map listeners; /* by rule index: the runs that listen to it */
+    struct arena arena;
 
     uint64_t *matched_in; /* by rule index: the last round in which it matched */
+    uint64_t *called;     /* a bit for each run that has an input in this round, and has yet to be offered it */
     uint64_t round;
     bool is_in_round;
     struct buffer key, other_key;
@@ -67,6 +74,15 @@ static bool give_identity(struct correlator *correlator, struct running_correlat
     return map_put(&correlator->by_identity, hash_text(0, text_from(run->identity)), run);
 }
 
+static bool listen_to(struct correlator *correlator, const struct rule *input, const struct running_correlation *run)
+{
+    struct listening *listening = arena_alloc(&correlator->arena, sizeof *listening);
+    if (listening)
+        *listening =
+            (struct listening){(size_t)(run - correlator->runs), map_get(&correlator->listeners, input->index)};
+    return listening && map_put(&correlator->listeners, input->index, listening);
+}
+
 /* `delays` has, for each correlation of the set, how long after an event it can take to report that. */
 static bool add_run(struct correlator *correlator, const struct rule *rule, int64_t *delays, size_t first_index)
 {
@@ -88,9 +104,6 @@ static bool add_run(struct correlator *correlator, const struct rule *rule, int6
         const struct rule *input = correlation->inputs[i].rule;
         if (input->correlation)
             run->delay_ticks = MAX_OF(run->delay_ticks, delays[input->index - first_index]);
-        if (!map_get(&correlator->first_listener, input->index) &&
-            !map_put(&correlator->first_listener, input->index, run))
-            return false;
     }
     delays[rule->index - first_index] = MIN_OF(run->delay_ticks + (run->waits ? run->span_ticks : 0), SPAN_LIMIT_TICKS);
     if (!give_identity(correlator, run))
@@ -121,7 +134,11 @@ struct correlator *correlator_new(const struct rule_set *set, struct correlation
     for (size_t i = first_index; i < rule_set_count(set) && is_ready; i++)
         is_ready = !rule_set_at(set, i)->runs || add_run(correlator, rule_set_at(set, i), delays, first_index);
     free(delays);
-    if (is_ready)
+    for (const struct running_correlation *run = correlator->runs;
+         is_ready && run < correlator->runs + correlator->run_count; run++)
+        for (size_t i = 0; is_ready && i < run->rule->correlation->input_count; i++)
+            is_ready = listen_to(correlator, run->rule->correlation->inputs[i].rule, run);
+    if (is_ready && (correlator->called = arena_array(&correlator->arena, most / 64 + 1, sizeof *correlator->called)))
         return correlator;
     correlator_free(correlator);
     return NULL;
@@ -135,7 +152,8 @@ void correlator_free(struct correlator *correlator)
     buffer_release(&correlator->context.scratch);
     free(correlator->runs);
     map_release(&correlator->by_identity);
-    map_release(&correlator->first_listener);
+    map_release(&correlator->listeners);
+    arena_release(&correlator->arena);
     free(correlator->matched_in);
     buffer_release(&correlator->key);
     buffer_release(&correlator->other_key);
@@ -181,26 +199,37 @@ static void offer(struct correlator *correlator, struct running_correlation *run
     }
 }
 
+static void note_match(struct correlator *correlator, uint32_t rule)
+{
+    correlator->matched_in[rule] = correlator->round;
+    for (const struct listening *each = map_get(&correlator->listeners, rule); each; each = each->next)
+        correlator->called[each->run / 64] |= UINT64_C(1) << each->run % 64;
+}
+
+static uint64_t matched_inputs(const struct correlator *correlator, const struct correlation *correlation)
+{
+    uint64_t inputs = 0;
+    for (size_t i = 0; i < correlation->input_count; i++)
+        inputs |= correlator->matched_in[correlation->inputs[i].rule->index] == correlator->round ? INPUT_BIT(i) : 0;
+    return inputs;
+}
+
+/* A run comes after all that it listens to, so a hit calls only runs that are still ahead. */
 static void run_round(struct correlator *correlator, const struct actor *actor, struct event *event,
                       struct rule_matches matches)
 {
-    struct running_correlation *end = correlator->runs + correlator->run_count, *first = end;
     correlator->round++;
-    for (size_t i = 0; i < matches.count; i++) {
-        struct running_correlation *listener = map_get(&correlator->first_listener, matches.indexes[i]);
-        first = listener && listener < first ? listener : first;
-        correlator->matched_in[matches.indexes[i]] = correlator->round;
-    }
+    for (size_t i = 0; i < matches.count; i++)
+        note_match(correlator, matches.indexes[i]);
     struct arrival arrival = {
         .time = actor->time == TIME_UNKNOWN ? actor->host->now : actor->time, .actor = actor, .event = event};
     correlator->is_in_round = true;
-    for (struct running_correlation *run = first; run < end; run++) {
-        const struct correlation *correlation = run->rule->correlation;
-        uint64_t inputs = 0;
-        for (size_t i = 0; i < correlation->input_count; i++)
-            inputs |=
-                correlator->matched_in[correlation->inputs[i].rule->index] == correlator->round ? INPUT_BIT(i) : 0;
-        offer(correlator, run, arrival, inputs);
+    for (size_t word = 0; word * 64 < correlator->run_count; word++) {
+        for (uint64_t *bits = &correlator->called[word]; *bits;) {
+            struct running_correlation *run = &correlator->runs[word * 64 + (size_t)__builtin_ctzll(*bits)];
+            *bits &= *bits - 1;
+            offer(correlator, run, arrival, matched_inputs(correlator, run->rule->correlation));
+        }
     }
     correlator->is_in_round = false;
 }
@@ -209,7 +238,7 @@ static void pass_on(struct correlation_context *context, const struct correlatio
 {
     struct correlator *correlator = LIST_ITEM(context, struct correlator, context);
     if (correlator->is_in_round)
-        correlator->matched_in[hit->rule->index] = correlator->round;
+        note_match(correlator, hit->rule->index);
     else
         run_round(correlator, hit->actor, hit->event, (struct rule_matches){&hit->rule->index, 1});
 }
