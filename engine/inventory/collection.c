@@ -127,11 +127,11 @@ static size_t shared_folders(const char *a, const char *b)
     return count * 2 + (*a == *b);
 }
 
-static struct text nearest_host(const struct collection *collection, struct text drive)
+static struct text nearest_host(const struct item *first, const struct item *end, struct text drive)
 {
     struct text host = TEXT_OF("");
     size_t best = 0;
-    for (const struct item *item = collection->items; item < collection->items + collection->count; item++) {
+    for (const struct item *item = first; item < end; item++) {
         size_t nearness = item->host.size ? 1 + shared_folders(item->drive.data, drive.data) : 0;
         if (nearness > best)
             host = item->host;
@@ -145,7 +145,9 @@ static struct text nearest_host(const struct collection *collection, struct text
 static void take_machine(const struct collection *collection, const struct item *first, const struct item *end)
 {
     struct inventory *inventory = collection->inventory;
-    struct text host = nearest_host(collection, first->drive);
+    struct text host = nearest_host(first, end, first->drive);
+    if (!host.size)
+        host = nearest_host(collection->items, collection->items + collection->count, first->drive);
     struct machine machine = {.inventory = inventory, .host = host};
     struct hive_file software = {0};
     for (const struct item *item = first; item < end; item++) {

@@ -29,6 +29,7 @@ struct listing {
     enum listing_state state;
     bool is_excused;                  /* it was refused, but only waits for a placeholder or is for another product */
     uint64_t fingerprint;             /* of a filter */
+    const struct filter *named_by;    /* the latest filter to name this rule */
     const struct yaml_node *document; /* of a correlation */
     size_t chain_depth;               /* 0 for a detection rule; for a correlation, 1 more than its deepest input */
     struct listing *replaced;         /* its namesake from an earlier layer */

@@ -51,9 +51,6 @@ static const char *objection_to(const struct filter *filter, const struct listin
 static enum status attach(struct attachments *all, struct rule *rule, const struct listing *listing,
                           const struct detection_node *node, struct diag *diag)
 {
-    for (size_t i = all->count - listing->filter->rule_count; listing->filter->rules.count && i < all->count; i++)
-        if (all->items[i].rule == rule) /* named twice, perhaps by id and by name */
-            return STATUS_OK;
     if (all->count == ATTACHMENT_LIMIT)
         return diag_at_line(diag, STATUS_LIMIT, listing->filter->file, listing->filter->line,
                             "filters apply to rules more than %d times; narrow their log sources", ATTACHMENT_LIMIT);
@@ -88,10 +85,12 @@ static enum status place_filter(struct catalog *catalog, const struct listing *l
         if (covers(&filter->logsource, &set->rules[i]->logsource))
             status = attach(all, set->rules[i], listing, node, diag);
     for (size_t i = 0; i < filter->rules.count && status == STATUS_OK; i++) {
-        const struct listing *target = catalog_find_any(catalog, filter->rules.items[i]);
+        struct listing *target = catalog_find_any(catalog, filter->rules.items[i]);
         const char *objection = objection_to(filter, target);
         if (!objection) {
-            status = attach(all, target->rule, listing, node, diag);
+            if (target->named_by != filter) /* It can be named twice, perhaps by id and by name. */
+                status = attach(all, target->rule, listing, node, diag);
+            target->named_by = filter;
             continue;
         }
         struct rule_fault fault = {.file = filter->file};
