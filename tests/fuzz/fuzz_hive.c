@@ -8,6 +8,8 @@
 #include "tests/support/hive_writer.h"
 
 #define TASKS "Microsoft\\Windows NT\\CurrentVersion\\Schedule\\TaskCache\\"
+#define SIX(key) key "a\n" key "b\n" key "c\n" key "d\n" key "e\n" key "f\n"
+#define ENOUGH_TO_INDEX SIX("A") SIX("B") SIX("C") SIX("D") SIX("E") SIX("F")
 #define SOUND_HIVE                                                                                                     \
     "Microsoft\\Windows\\CurrentVersion\\Run|a|b.exe\n" TASKS "Tree\\x\\y|Id|{1}\n" TASKS                              \
     "Tasks\\{1}|Actions|hex:0100666600000000020000007800\n"                                                            \
@@ -40,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     UNUSED bool is_loaded = comparison_load(&comparison, input);
     search(input, &comparison);
 
-    hive_write(&hive, TEXT_OF(SOUND_HIVE), 2);
+    hive_write(&hive, TEXT_OF(ENOUGH_TO_INDEX SOUND_HIVE), 2);
     hive_set_sequence(&hive, 2, 1);
     for (size_t i = 0; i + 3 <= size && !base_block_recognise(input); i += 3)
         hive.data[4 + (size_t)(data[i] | data[i + 1] << 8) % (hive.size - 4)] = (char)data[i + 2];
