@@ -17,7 +17,7 @@
 static const struct correlation_kind *const kinds[] = {&new_value_kind, &sequence_kind, &counting_kind};
 
 struct listening {
-    size_t run;
+    size_t run, input;
     const struct listening *next;
 };
 
@@ -30,9 +30,8 @@ struct correlator {
     struct map listeners; /* by rule index: the runs that listen to it */
     struct arena arena;
 
-    uint64_t *matched_in; /* by rule index: the last round in which it matched */
-    uint64_t *called;     /* a bit for each run that has an input in this round, and has yet to be offered it */
-    uint64_t round;
+    uint64_t *waiting_inputs; /* by run: those that have matched in this round, and that it has yet to be offered */
+    uint64_t *called;         /* a bit for each run that has any */
     bool is_in_round;
     struct buffer key, other_key;
 };
@@ -74,13 +73,19 @@ static bool give_identity(struct correlator *correlator, struct running_correlat
     return map_put(&correlator->by_identity, hash_text(0, text_from(run->identity)), run);
 }
 
-static bool listen_to(struct correlator *correlator, const struct rule *input, const struct running_correlation *run)
+static bool listen_to_inputs(struct correlator *correlator, const struct running_correlation *run)
 {
-    struct listening *listening = arena_alloc(&correlator->arena, sizeof *listening);
-    if (listening)
-        *listening =
-            (struct listening){(size_t)(run - correlator->runs), map_get(&correlator->listeners, input->index)};
-    return listening && map_put(&correlator->listeners, input->index, listening);
+    const struct correlation *correlation = run->rule->correlation;
+    for (size_t i = 0; i < correlation->input_count; i++) {
+        uint32_t rule = correlation->inputs[i].rule->index;
+        struct listening *listening = arena_alloc(&correlator->arena, sizeof *listening);
+        if (!listening)
+            return false;
+        *listening = (struct listening){(size_t)(run - correlator->runs), i, map_get(&correlator->listeners, rule)};
+        if (!map_put(&correlator->listeners, rule, listening))
+            return false;
+    }
+    return true;
 }
 
 /* `delays` has, for each correlation of the set, how long after an event it can take to report that. */
@@ -106,7 +111,7 @@ static bool add_run(struct correlator *correlator, const struct rule *rule, int6
             run->delay_ticks = MAX_OF(run->delay_ticks, delays[input->index - first_index]);
     }
     delays[rule->index - first_index] = MIN_OF(run->delay_ticks + (run->waits ? run->span_ticks : 0), SPAN_LIMIT_TICKS);
-    if (!give_identity(correlator, run))
+    if (!give_identity(correlator, run) || !listen_to_inputs(correlator, run))
         return false;
     if (!run->observer || run->waits || !run->kind->has_windows)
         return true;
@@ -114,7 +119,7 @@ static bool add_run(struct correlator *correlator, const struct rule *rule, int6
     *trial = *run;
     trial->span_ticks = SPAN_LIMIT_TICKS;
     trial->is_trial = true;
-    return give_identity(correlator, trial);
+    return give_identity(correlator, trial) && listen_to_inputs(correlator, trial);
 }
 
 static void pass_on(struct correlation_context *context, const struct correlation_hit *hit);
@@ -128,17 +133,14 @@ struct correlator *correlator_new(const struct rule_set *set, struct correlation
     correlator->context = (struct correlation_context){
         .fields = rule_set_fields(set), .listener = listener, .unpacked = event_new(), .pass_on = pass_on};
     correlator->runs = calloc(most, sizeof *correlator->runs);
-    correlator->matched_in = most > 1 ? calloc(rule_set_count(set), sizeof *correlator->matched_in) : NULL;
+    correlator->waiting_inputs = arena_array(&correlator->arena, most, sizeof *correlator->waiting_inputs);
+    correlator->called = arena_array(&correlator->arena, most / 64 + 1, sizeof *correlator->called);
     int64_t *delays = calloc(most, sizeof *delays);
-    bool is_ready = correlator->context.unpacked && correlator->runs && delays && (correlator->matched_in || most == 1);
+    bool is_ready = correlator->context.unpacked && correlator->runs && delays && !correlator->arena.failed;
     for (size_t i = first_index; i < rule_set_count(set) && is_ready; i++)
         is_ready = !rule_set_at(set, i)->runs || add_run(correlator, rule_set_at(set, i), delays, first_index);
     free(delays);
-    for (const struct running_correlation *run = correlator->runs;
-         is_ready && run < correlator->runs + correlator->run_count; run++)
-        for (size_t i = 0; is_ready && i < run->rule->correlation->input_count; i++)
-            is_ready = listen_to(correlator, run->rule->correlation->inputs[i].rule, run);
-    if (is_ready && (correlator->called = arena_array(&correlator->arena, most / 64 + 1, sizeof *correlator->called)))
+    if (is_ready)
         return correlator;
     correlator_free(correlator);
     return NULL;
@@ -154,7 +156,6 @@ void correlator_free(struct correlator *correlator)
     map_release(&correlator->by_identity);
     map_release(&correlator->listeners);
     arena_release(&correlator->arena);
-    free(correlator->matched_in);
     buffer_release(&correlator->key);
     buffer_release(&correlator->other_key);
     free(correlator);
@@ -201,24 +202,16 @@ static void offer(struct correlator *correlator, struct running_correlation *run
 
 static void note_match(struct correlator *correlator, uint32_t rule)
 {
-    correlator->matched_in[rule] = correlator->round;
-    for (const struct listening *each = map_get(&correlator->listeners, rule); each; each = each->next)
+    for (const struct listening *each = map_get(&correlator->listeners, rule); each; each = each->next) {
+        correlator->waiting_inputs[each->run] |= INPUT_BIT(each->input);
         correlator->called[each->run / 64] |= UINT64_C(1) << each->run % 64;
-}
-
-static uint64_t matched_inputs(const struct correlator *correlator, const struct correlation *correlation)
-{
-    uint64_t inputs = 0;
-    for (size_t i = 0; i < correlation->input_count; i++)
-        inputs |= correlator->matched_in[correlation->inputs[i].rule->index] == correlator->round ? INPUT_BIT(i) : 0;
-    return inputs;
+    }
 }
 
 /* A run comes after all that it listens to, so a hit calls only runs that are still ahead. */
 static void run_round(struct correlator *correlator, const struct actor *actor, struct event *event,
                       struct rule_matches matches)
 {
-    correlator->round++;
     for (size_t i = 0; i < matches.count; i++)
         note_match(correlator, matches.indexes[i]);
     struct arrival arrival = {
@@ -226,9 +219,10 @@ static void run_round(struct correlator *correlator, const struct actor *actor, 
     correlator->is_in_round = true;
     for (size_t word = 0; word * 64 < correlator->run_count; word++) {
         for (uint64_t *bits = &correlator->called[word]; *bits;) {
-            struct running_correlation *run = &correlator->runs[word * 64 + (size_t)__builtin_ctzll(*bits)];
+            size_t run = word * 64 + (size_t)__builtin_ctzll(*bits);
             *bits &= *bits - 1;
-            offer(correlator, run, arrival, matched_inputs(correlator, run->rule->correlation));
+            offer(correlator, &correlator->runs[run], arrival, correlator->waiting_inputs[run]);
+            correlator->waiting_inputs[run] = 0;
         }
     }
     correlator->is_in_round = false;
