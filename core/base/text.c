@@ -7,8 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SAFE_DIGITS 19U /* that many cannot overflow 64 bits */
-
 int ascii_hex_value(char c)
 {
     char lower = ascii_lower(c);
@@ -38,13 +36,8 @@ size_t text_find(struct text text, struct text needle)
 
 size_t text_find_nocase(struct text text, struct text needle)
 {
-    if (needle.size == 0)
-        return 0;
-    const size_t last = needle.size - 1;
-    const char first_letter = (char)(needle.data[0] | ' '), last_letter = (char)(needle.data[last] | ' ');
-    for (size_t at = 0; at + last < text.size; at++)
-        if (((text.data[at] | ' ') == first_letter) & ((text.data[at + last] | ' ') == last_letter) &&
-            bytes_equal_nocase(text.data + at, needle.data, needle.size))
+    for (size_t at = 0; at + needle.size <= text.size; at++)
+        if (text_starts_with_nocase(text_skip(text, at), needle))
             return at;
     return TEXT_NOT_FOUND;
 }
@@ -114,10 +107,7 @@ bool text_to_u64(struct text text, uint64_t *value)
         text = text_skip(text, 2);
     }
     uint64_t result = 0;
-    size_t i = 0;
-    for (; base == 10 && i < MIN_OF(text.size, SAFE_DIGITS) && ascii_is_digit(text.data[i]); i++)
-        result = result * 10 + (uint64_t)(text.data[i] - '0');
-    for (; i < text.size; i++) {
+    for (size_t i = 0; i < text.size; i++) {
         int digit = ascii_hex_value(text.data[i]);
         if (digit < 0 || (uint64_t)digit >= base || __builtin_mul_overflow(result, base, &result) ||
             __builtin_add_overflow(result, (uint64_t)digit, &result))
